@@ -142,6 +142,22 @@ def positive(value: object, name: str) -> float:
     return result
 
 
+def deviation(value: object, name: str) -> float:
+    """Return ``value`` as a standard deviation, which may be zero."""
+    result = number(value, name)
+    if result < 0:
+        raise ValueError(f"{name} is a standard deviation, so it must be 0 or more, not {value}.")
+    return result
+
+
+def proportion(value: object, name: str) -> float:
+    """Return ``value`` as a number from 0 to 1."""
+    result = number(value, name)
+    if not 0 <= result <= 1:
+        raise ValueError(f"{name} must lie between 0 and 1, not {result:g}.")
+    return result
+
+
 def level(delta: object) -> float:
     """Return ``delta`` as a probability of failure."""
     result = number(delta, "delta")

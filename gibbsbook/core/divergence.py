@@ -74,10 +74,15 @@ def aligned(p: Discrete, q: Discrete) -> tuple[Array, Array, Array]:
     with np.errstate(invalid="ignore", under="ignore"):  # the ratio is NaN where both are zero
         if same and q._distinct:
             return log_p, log_q, (p._base - q._base) + (p._tilt - q._tilt)
-        if p._indexed or q._indexed:
+        if p._indexed != q._indexed:
+            raise ValueError(
+                "One measure names its atoms and the other does not, so they are on different sets "
+                "of models. Give both the same atoms, as in Discrete(weights, other.atoms)."
+            )
+        if p._indexed:
             raise ValueError(
                 f"The measures are on different sets of models ({len(log_p)} and {len(log_q)} "
-                "of them), and one does not name its atoms. Give both the same atoms."
+                "of them). Give both a weight for every model, or name their atoms."
             )
         models, slot = np.unique(np.vstack([p_atoms, q_atoms]), axis=0, return_inverse=True)
         merged = np.full((2, len(models)), -np.inf)

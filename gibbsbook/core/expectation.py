@@ -40,7 +40,9 @@ def expected_risk(risk: Risk, measure: Measure) -> float:
         variance = np.sum((quadratic.design @ measure._root) ** 2)
         return float(quadratic.floor + bias @ bias + variance)
     if isinstance(measure, Gaussian) and margins and has_closed_form(risk):
-        return _gaussian_classifier(*margins, measure)
+        loss, signed = margins
+        spreads = np.linalg.norm(signed @ measure._root, axis=1)
+        return loss_of_normal_margins(loss, signed @ measure.mean, spreads)
     raise ValueError(
         "This risk has no closed form under a continuous measure. Use a Discrete grid, or "
         "estimate it under a Gaussian with risk(measure.sample(10_000)).mean()."
@@ -52,10 +54,9 @@ def has_closed_form(risk: Risk) -> bool:
     return bool(risk._quadratic or (risk._margins and risk._margins[0] != "logistic"))
 
 
-def _gaussian_classifier(loss: str, signed: Array, measure: Gaussian) -> float:
-    """Each row's margin is a normal variable, so its mean loss is a one-dimensional integral."""
-    shortfall = (1.0 if loss == "hinge" else 0.0) - signed @ measure.mean
-    sd = np.linalg.norm(signed @ measure._root, axis=1)
+def loss_of_normal_margins(loss: str, means: Array, sd: Array) -> float:
+    """The average zero-one or hinge loss, when each row's margin is a normal variable."""
+    shortfall = (1.0 if loss == "hinge" else 0.0) - means
     with np.errstate(under="ignore", over="ignore"):
         z = np.divide(shortfall, sd, out=np.full_like(sd, np.inf), where=sd > 0)
         if loss == "zero_one":

@@ -223,6 +223,15 @@ def covariance(value: ArrayLike, name: str, dim: int) -> tuple[Array, Array]:
     return cov, np.linalg.cholesky(cov)
 
 
+def require_probability(measure: Measure, name: str) -> None:
+    """Refuse a measure whose mass is not one, in a formula that would then be false."""
+    if abs(measure.mass - 1) > 1e-10:
+        raise ValueError(
+            f"{name} must be a probability, but it has mass {measure.mass:.12g}. "
+            "Divide its weights by their sum, or use a Gaussian."
+        )
+
+
 def require_measure(value: object, name: str) -> None:
     """Refuse anything that is not a measure."""
     if hasattr(value, "with_precision"):

@@ -31,6 +31,10 @@ class Quadratic:
         design = left[:, kept].T @ X
         return cls(design, target, floor + float(residual @ residual))
 
+    def __call__(self, thetas: Array) -> Array:
+        misfit = thetas.reshape(len(thetas), -1) @ self.design.T - self.target
+        return self.floor + np.sum(misfit**2, axis=1)
+
     def plus(self, other: "Quadratic", weight: float) -> "Quadratic":
         """This quadratic plus a multiple of another."""
         root = np.sqrt(weight)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.checks import finite_array
 from ..core.empirical import EmpiricalRisk
-from ..core.measures import Discrete, Measure
+from ..core.measures import Discrete, Measure, require_probability
 from ..core.overlap import share_rows
 from ..core.pooled import PooledRisk
 from ..core.risks import Risk, require_pair
@@ -39,12 +39,8 @@ def require_certifiable(posterior: Measure, risk: Risk, prior: Measure) -> tuple
             "The loss is not known to be bounded, so it cannot be certified. Use the zero-one "
             "loss, or declare loss_range=(low, high) for a table or for your own loss."
         )
-    for name, measure in (("prior", prior), ("posterior", posterior)):
-        if abs(measure.mass - 1) > 1e-10:
-            raise ValueError(
-                f"The {name} has mass {measure.mass:.12g}, and a certificate needs mass one. "
-                "Divide its weights by their sum, or use a Gaussian."
-            )
+    require_probability(prior, "prior")
+    require_probability(posterior, "posterior")
     if prior._sampled and (posterior._sampled or not isinstance(posterior, Discrete)):
         raise ValueError(
             "The KL from a sampled prior is only an estimate, and cannot be certified. Use a "

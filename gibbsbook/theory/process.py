@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from ..core.checks import (
     Array,
@@ -18,6 +17,7 @@ from ..core.checks import (
     positive,
     require_same_columns,
 )
+from ..core.expectation import loss_of_normal_margins
 from ..core.losses import MARGIN_LOSSES, check_labels
 from ..core.tables import table
 from . import solvers
@@ -145,10 +145,7 @@ class GaussianProcess:
         return np.sqrt(self.kernel._diagonal(points) / self.precision)
 
     def _error(self, points: Array, margins: Array) -> float:
-        spread = self._spread(points)
-        with np.errstate(under="ignore"):
-            z = np.divide(-margins, spread, out=np.full(len(spread), np.inf), where=spread > 0)
-            return float(ndtr(z).mean())
+        return loss_of_normal_margins("zero_one", margins, self._spread(points))
 
     def __repr__(self) -> str:
         rows = [
@@ -223,7 +220,8 @@ def gaussian_process(
             "Raise it, or rescale the inputs."
         )
     with np.errstate(under="ignore"):
-        coefficients, scores, gap = getattr(solvers, loss)(points, labels, kernel, ridge, tol)
+        solve = solvers.hinge if loss == "hinge" else solvers.logistic
+        coefficients, scores, gap = solve(points, labels, kernel, ridge, tol)
     if gap > tol:
         warnings.warn(
             f"The solver stopped at a duality gap of {gap:.1e}, above tol={tol:g}. "

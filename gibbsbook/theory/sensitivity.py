@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..core.divergence import kl, kl_ignoring_mass
-from ..core.measures import Measure, require_measure
+from ..core.measures import Measure, require_measure, require_probability
 from ..core.tables import table
 from ..engines.posterior import Posterior
 from .decomposition import RiskDifference, risk_difference
@@ -81,11 +81,7 @@ def sensitivity(posterior: Posterior, other: Measure) -> Sensitivity:
             "the prior instead, by multiplying its weights by exp(-eta * F)."
         )
     require_measure(other, "other")
-    if abs(other.mass - 1) > 1e-10:
-        raise ValueError(
-            f"other must be a probability, but its mass is {other.mass:.12g}. "
-            "Divide its weights by their sum."
-        )
+    require_probability(other, "other")
     from_prior = kl(other, posterior.prior)
     if math.isinf(from_prior):
         raise ValueError(

@@ -71,7 +71,7 @@ def test_gaussian_kl_by_quadrature(other):
 def test_measures_on_different_models_are_refused():
     with pytest.raises(ValueError, match="different sets of models"):
         gb.kl(gb.Discrete([1, 1]), gb.Discrete([1, 1, 1]))
-    with pytest.raises(ValueError, match="does not name its atoms"):
+    with pytest.raises(ValueError, match="the other does not"):
         gb.kl(gb.Discrete([1, 1]), gb.Discrete([1, 1], [0.2, 0.4]))
     with pytest.raises(ValueError, match="dimensions 1 and 2"):
         gb.kl(gb.Gaussian(0, 1), gb.Lebesgue(2))

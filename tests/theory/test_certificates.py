@@ -136,13 +136,16 @@ HALF = gb.Discrete([0.5, 0.5])
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: gb.certificate(fit(prior=gb.Discrete([1, 1], [0.2, 0.5]))), "prior has mass 2"),
+        (
+            lambda: gb.certificate(fit(prior=gb.Discrete([1, 1], [0.2, 0.5]))),
+            "prior must .* mass 2",
+        ),
         (lambda: gb.certificate(gb.gibbs(table([[0, 1]], None), HALF, gamma=1)), "bounded"),
         (lambda: gb.certificate(HALF, risk=table([[0, 1]], (0, np.inf)), prior=HALF), "bounded"),
         (lambda: gb.certificate(GRID), "give risk= and prior="),
         (
             lambda: gb.certificate(gb.Discrete([1, 1]), risk=table([[0, 1]]), prior=HALF),
-            "posterior has mass",
+            "posterior must be a probability",
         ),
         (
             lambda: gb.certificate(GRID, risk=fit().risk, prior=GRID, theorem="localized"),

@@ -107,7 +107,7 @@ def test_printed_34_needs_a_probability():
     assert np.round([before - after, back + forth, forth], 4).tolist() == [0.7311, 1.0443, -0.5822]
     assert before - 2 * after == exactly(back + 2 * forth)
     assert gb.sensitivity(posterior, gb.Discrete([0.5, 0.5])).triangle is None
-    with pytest.raises(ValueError, match="probability, but its mass is 2"):
+    with pytest.raises(ValueError, match="other must be a probability, but it has mass 2"):
         gb.sensitivity(posterior, counting)
 
 

@@ -1,0 +1,58 @@
+"""A linear law with normal noise."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.checks import (
+    Array,
+    Seed,
+    count,
+    deviation,
+    finite_array,
+)
+from ..core.measures import covariance
+from ..core.risks import Quadratic, Risk
+from .world import TrueRisk, World
+
+
+class LinearRegression(World):
+    r"""Normal features of mean zero, and ``y = X @ coefficients`` plus normal noise.
+
+    ``noise`` is the standard deviation :math:`\sigma`, and ``feature_cov`` the covariance
+    :math:`C` of a row, by default the identity. The loss is squared, so ``true_risk`` is
+    (Chapter 1)
+
+    .. math:: R(\theta) = \sigma^2 + (\theta - \theta^*)^\top C \, (\theta - \theta^*).
+
+    Examples
+    --------
+    >>> LinearRegression([1.0, -1.0], noise=0.5).true_risk([[1, -1], [0, 0]])
+    array([0.25, 2.25])
+    """
+
+    _loss = "squared"
+
+    def __init__(
+        self, coefficients: ArrayLike, noise: float = 1.0, feature_cov: ArrayLike | None = None
+    ) -> None:
+        self.coefficients = finite_array(coefficients, "coefficients", (1,))
+        self.noise = deviation(noise, "noise")
+        dim = len(self.coefficients)
+        given = np.eye(dim) if feature_cov is None else feature_cov
+        self.feature_cov = covariance(given, "feature_cov", dim)[0]
+
+    @property
+    def true_risk(self) -> Risk:
+        design = np.linalg.cholesky(self.feature_cov).T
+        form = Quadratic(design, design @ self.coefficients, self.noise**2)
+        return TrueRisk(form, len(design), self._loss)
+
+    def sample(self, m: int, rng: Seed = None) -> tuple[Array, Array]:
+        """Draw ``m`` independent rows: an ``(m, d)`` array X and responses y."""
+        shape = (count(m, "m"), len(self.coefficients) + 1)
+        draws = np.random.default_rng(rng).standard_normal(shape)
+        X = draws[:, :-1] @ np.linalg.cholesky(self.feature_cov).T
+        return X, X @ self.coefficients + self.noise * draws[:, -1]
+
+    def __repr__(self) -> str:
+        return f"LinearRegression({self.coefficients.tolist()}, noise={self.noise:g})"

@@ -1,0 +1,46 @@
+"""What every world offers: samples, and the risk on a sample and on the whole population."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from ..core.checks import Array, Seed
+from ..core.empirical import EmpiricalRisk
+from ..core.losses import RANGES
+from ..core.risks import Quadratic, Risk
+
+
+class World(ABC):
+    """A population with a loss. Its scores are linear, unless it has a ``model`` function."""
+
+    _loss = "zero_one"
+
+    @property
+    @abstractmethod
+    def true_risk(self) -> Risk:
+        """The risk on the whole population. Call it on models, or pass it to ``expected_risk``."""
+
+    @abstractmethod
+    def sample(self, m: int, rng: Seed = None) -> tuple[Array, Array]:
+        """Draw ``m`` independent rows."""
+
+    def empirical_risk(self, m: int, rng: Seed = None) -> EmpiricalRisk:
+        """The empirical risk on the rows that ``sample(m, rng)`` draws."""
+        return EmpiricalRisk(*self.sample(m, rng), self._loss, model=getattr(self, "model", None))
+
+
+class TrueRisk(Risk):
+    """A population's risk, from its formula. It has no rows, so a prior may depend on it."""
+
+    def __init__(self, formula: Callable[[Array], Array], dim: int | None, loss: str) -> None:
+        super().__init__(dim, RANGES[loss])
+        self._formula, self._loss = formula, loss
+
+    def _evaluate(self, thetas: Array) -> Array:
+        return self._formula(thetas)
+
+    @property
+    def _quadratic(self) -> Quadratic | None:
+        return self._formula if isinstance(self._formula, Quadratic) else None
+
+    def __repr__(self) -> str:
+        return f"the true {self._loss} risk"
