@@ -1,4 +1,4 @@
-"""What each command does, once its arguments are parsed."""
+"""What ``certify`` and ``pool`` do, once their arguments are parsed."""
 
 import json
 import warnings
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import datasets
 from ..core.checks import naming
 from ..practice.certification import certify as certify_table
 from ..practice.classifier import Classifier
@@ -21,7 +20,7 @@ from . import answers
 from .reading import File
 from .records import Form
 from .study import Roles, Study, like, study
-from .writing import require_writable, spreadsheet, write, write_new
+from .writing import require_writable, spreadsheet, write
 
 
 def answer(options: Namespace) -> str:
@@ -63,22 +62,6 @@ def answer(options: Namespace) -> str:
     written = [*(f"{new.path.name}: {note}" for note in new.notes)] if new else []
     written += [f"wrote {path}" for path in files]
     return answers.as_text([*sections, ("Output", written)] if files else sections)
-
-
-def example(options: Namespace) -> str:
-    """Write the Adélie penguins, in a file for each island."""
-    birds = datasets.penguins().query("species == 'Adelie'").drop(columns="species")
-    files = {
-        f"{island.lower()}.csv": rows.drop(columns="island")
-        .to_csv(index=False, float_format="%g")
-        .encode()
-        for island, rows in birds.groupby("island")
-    }
-    write_new(options.folder, files)
-    return (
-        f"Wrote the Adélie penguins of three islands to {options.folder} (Gorman, Williams and "
-        f"Fraser, 2014; CC0).\nIn that folder, try:\n  gibbsbook pool {' '.join(files)} --label sex"
-    )
 
 
 @contextmanager

@@ -8,6 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from . import materials
+
+_MATERIALS = {
+    "example": ("write three penguin files to try the commands on", materials.example),
+    "chapters": ("write the book's chapters as notebooks", materials.chapters),
+}
 _EXAMPLES = {
     "certify": """examples:
   gibbsbook certify dream.csv --label sex
@@ -129,11 +135,18 @@ def parser() -> argparse.ArgumentParser:
             )
             command.add_argument("--site", metavar="COLUMN", help="divides one file into sites")
         _add_options(command)
-    example = commands.add_parser(
-        "example", help="write three penguin files to try the commands on"
-    )
-    example.add_argument("folder", type=Path, metavar="DIR")
+    for name, (summary, _) in _MATERIALS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command.add_argument("folder", type=Path, metavar="DIR")
     return result
+
+
+def _run(options: argparse.Namespace) -> str:
+    if options.command in _MATERIALS:
+        return _MATERIALS[options.command][1](options.folder)
+    from .actions import answer  # it loads pandas, which --help should not wait for
+
+    return answer(options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -142,12 +155,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may lack a letter of someone's label
     try:
-        from . import actions  # it loads pandas, which --help should not wait for
-
-        print(
-            (actions.example if options.command == "example" else actions.answer)(options),
-            flush=True,
-        )
+        print(_run(options), flush=True)
         return 0
     except BrokenPipeError:  # whoever was reading has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ..practice.certification import Certified
 from ..practice.pooling import Site
+from ..viz import COLORS
 from .answers import Section
 
 _STYLE = """
@@ -45,9 +46,9 @@ def _verdicts(sites: Sequence[Site]) -> str:
         if site.overlaps:
             ax.text(0, row, " overlap: no estimate", va="center")
         else:
-            ax.plot(site.interval, [row, row], "|-", color="#0a7d55")
-            ax.plot(sum(site.interval) / 2, row, "o", color="#0a7d55")
-    ax.axvline(0, color="#6f757d", lw=1)
+            ax.plot(site.interval, [row, row], "|-", color=COLORS["true"])
+            ax.plot(sum(site.interval) / 2, row, "o", color=COLORS["true"])
+    ax.axvline(0, color=COLORS["prior"], lw=1)
     ax.set_yticks(range(len(sites)), [str(site.name)[:30] for site in sites], parse_math=False)
     ax.set(
         ylim=(len(sites) - 0.5, -0.5), xlabel="change in error on pooling; left of zero is better"
@@ -61,9 +62,12 @@ def _verdicts(sites: Sequence[Site]) -> str:
 def _candidates(name: str, result: Certified) -> str:
     figure = Figure((7, 1.2 + 0.3 * len(result.candidates)), layout="constrained")
     ax, names = figure.subplots(), list(result.candidates)
-    colours = ["#0b68b3" if candidate == result.winner else "#b9bdc3" for candidate in names]
+    colours = [
+        COLORS["posterior"] if candidate == result.winner else COLORS["faint"]
+        for candidate in names
+    ]
     ax.barh(range(len(names)), list(result.candidates.values()), color=colours)
-    ax.axvline(result.majority_error, color="#22262b", ls="--", lw=1)
+    ax.axvline(result.majority_error, color=COLORS["ink"], ls="--", lw=1)
     ax.set_yticks(range(len(names)), [text[:30] for text in names], parse_math=False)
     ax.set(
         xlim=(0, 1),

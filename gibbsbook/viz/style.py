@@ -3,7 +3,8 @@
 from types import MappingProxyType
 from typing import Any
 
-#: Colours by meaning. Each has a contrast of at least 4.5 to 1 on white, so it can label a curve.
+#: Colours by meaning. All but "faint", which is for backgrounds, have a contrast of at least 4.5
+#: to 1 on white, so they can label a curve.
 COLORS = MappingProxyType(
     {
         "prior": "#6f757d",
@@ -13,6 +14,7 @@ COLORS = MappingProxyType(
         "true": "#0a7d55",
         "kl": "#c2255c",
         "ink": "#22262b",
+        "faint": "#b9bdc3",
     }
 )
 

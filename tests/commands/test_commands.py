@@ -262,6 +262,18 @@ def test_several_sheets_mismatched_sites_and_size_limits(run, monkeypatch):
     assert "more than 50 rows" in run("certify clean.csv --label sex", 2)
 
 
+def test_chapters_are_written_and_a_readers_work_is_kept(run):
+    assert "Wrote 17 of the 17" in run("chapters année/un")
+    first, *_, last = sorted(Path("année/un").iterdir())
+    original = Path(gb.__file__).parents[1] / "book/practice" / last.name
+    first.write_text("my notes")
+    last.unlink()
+    answer = run("chapters année/un")
+    assert "Wrote 1 of the 17" in answer and first.name in answer and last.name not in answer
+    assert first.read_text() == "my notes" and last.read_bytes() == original.read_bytes()
+    assert "clean.csv" in run("chapters clean.csv", 2)
+
+
 def test_the_module_runs_and_every_option_is_on_the_reference_page():
     text = subprocess.check_output([sys.executable, "-m", "gibbsbook", "pool", "--help"], text=True)
     page = (Path(gb.__file__).parents[1] / "book/reference/command-line.md").read_text("utf-8")

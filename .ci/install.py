@@ -1,0 +1,141 @@
+"""Install the package as a stranger would, into a new environment outside the checkout, and use it.
+
+Every path has spaces and accents in it, and a deprecation warning is an error.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+STRICT = ["error::DeprecationWarning", "error::PendingDeprecationWarning", "error::FutureWarning"]
+TESTERS = ["pytest", "pytest-xdist", "hypothesis", "mpmath", "scikit-learn"]
+PACKAGE_TESTS = ["core", "engines", "bounds", "theory", "practice", "test_worlds.py"]
+# The oldest matplotlib calls names that pyparsing 3.3 deprecates, which is no fault of ours.
+OLD_COMPANIONS = ["pyparsing<3.3"]
+
+
+def run(*command: str | Path, folder: Path, strict: bool = False) -> str:
+    """Run a program that knows nothing of the checkout. Return its output, or stop if it fails."""
+    environment = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith(("PYTHON", "GIBBSBOOK", "GIT_"))
+    }
+    environment |= {"PYTHONUTF8": "1", "PYTHONWARNINGS": ",".join(STRICT * strict)}
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+    )
+    if done.returncode:
+        sys.exit(f"{done.stdout}{done.stderr}\nFailed: {' '.join(map(str, command))}")
+    return done.stdout
+
+
+def expect(holds: object, fault: str) -> None:
+    if not holds:
+        sys.exit(fault)
+
+
+def source(python: Path, folder: Path, by_git: bool) -> str:
+    """A wheel or a git URL, made from a copy of the files that git would commit."""
+    copy = folder / "dépôt"
+    listing = run("git", "ls-files", "-z", "-c", "-o", "--exclude-standard", folder=ROOT)
+    for name in listing.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    if by_git:
+        author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+        for command in (["init"], ["add", "."], [*author, "commit", "--message", "Copy"]):
+            run("git", *command, folder=copy)
+        return f"git+{copy.as_uri()}"
+    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ".", folder=copy)
+    return str(next(folder.glob("*.whl")))
+
+
+def constraints(oldest: bool) -> str:
+    if not oldest:
+        return (ROOT / "requirements.txt").read_text("utf-8")
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    floors = [requirement.replace(">=", "==") for requirement in declared["dependencies"]]
+    return "\n".join(floors + OLD_COMPANIONS)
+
+
+def use_the_package(python: Path, folder: Path) -> None:
+    where = run(python, "-c", "import gibbsbook; print(*gibbsbook.__path__)", folder=folder)
+    ours = {path.relative_to(ROOT / "gibbsbook") for path in (ROOT / "gibbsbook").rglob("*.*")}
+    lacking = [p for p in ours if p.suffix != ".pyc" and not Path(where.strip(), p).exists()]
+    expect(not lacking, f"Not installed: {lacking}. List each folder in pyproject.toml.")
+    readme = (ROOT / "README.md").read_text("utf-8")
+    ((code, output),) = re.findall(r"```python\n(.*?)```\s+```text\n(.*?)```", readme, re.DOTALL)
+    printed = run(python, "-c", code, folder=folder, strict=True)
+    expect(printed == output, f"The README's example printed:\n{printed}")
+
+
+def use_the_commands(program: Path, folder: Path) -> None:
+    def gibbsbook(*arguments: str) -> str:
+        return run(program, *arguments, folder=folder, strict=True)
+
+    gibbsbook("example", "les îles")
+    islands = [f"les îles/{name}.csv" for name in ("biscoe", "dream", "torgersen")]
+    options = ["--label", "sex", "--json", "--report", "compte rendu.html"]
+    certified = json.loads(gibbsbook("certify", islands[1], *options))
+    biscoe = json.loads(gibbsbook("pool", *islands, *options))["sites"][0]
+    expect(certified["rows"] == 55 and certified["bound"] < 0.6, f"certify gave {certified}")
+    expect(biscoe["rows"] == 44 and biscoe["bound"] < 0.3, f"pool gave {biscoe}")
+    gibbsbook("chapters", "mes chapitres")
+
+
+def run_chapter(python: Path, notebook: Path) -> None:
+    """Run a notebook's cells in order, with live sliders. Its last checks assert what it says."""
+    cells = json.loads(notebook.read_text("utf-8"))["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    script = notebook.with_suffix(".py")
+    script.write_text("\n".join(code), "utf-8")
+    run(python, script, folder=notebook.parent, strict=True)
+
+
+def check(folder: Path, by_git: bool, oldest: bool) -> None:
+    environment = folder / "mon environnement"
+    venv.create(environment, with_pip=True)
+    programs = environment / ("Scripts" if os.name == "nt" else "bin")
+    python, limits = programs / "python", folder / "limits.txt"
+    limits.write_text(constraints(oldest), "utf-8")
+    install: list[str | Path] = [python, "-m", "pip", "install", "--constraint", limits.name]
+    run(*install, source(python, folder, by_git), folder=folder)
+    use_the_package(python, folder)
+    use_the_commands(programs / "gibbsbook", folder)
+    chapters = sorted((folder / "mes chapitres").glob("*.ipynb"))
+    expect(len(chapters) == 17, f"There are {len(chapters)} chapters.")
+    for notebook in chapters if oldest else chapters[-1:]:
+        run_chapter(python, notebook)
+    if oldest:  # the pinned versions have all this from run.py test
+        run(*install, *TESTERS, folder=folder)
+        shutil.copytree(ROOT / "tests", folder / "tests")
+        tests = [f"tests/{name}" for name in PACKAGE_TESTS]
+        options = ["--numprocesses=2", "--import-mode=importlib", *(f"-W{w}" for w in STRICT)]
+        run(python, "-m", "pytest", *options, *tests, folder=folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--git", action="store_true", help="install from a git URL, not a wheel")
+    parser.add_argument(
+        "--oldest",
+        action="store_true",
+        help="take the oldest declared versions, and run every chapter and the package's tests",
+    )
+    chosen = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="première édition ") as name:
+        check(Path(name), chosen.git, chosen.oldest)
+    print(
+        f"Installed from {'git' if chosen.git else 'a wheel'} on Python {sys.version.split()[0]}."
+    )
