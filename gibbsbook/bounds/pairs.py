@@ -27,7 +27,7 @@ def u_process(
         + \frac{t^2 C^2}{8 \lfloor n/2 \rfloor} + \ln \frac{1}{\delta} \Bigr)
 
     Each pair's term lies in an interval of length ``value_range``, which is :math:`C`, and ``t``
-    is fixed before the ``n`` points are seen. The same margin holds in the other direction, and
+    is fixed before the ``n`` points are seen. The same bound holds in the other direction, and
     ``sides=2`` halves ``delta`` to claim both. ``constants="printed"`` gives the slides'
     :math:`t^2 C^2/(2n)`, which is valid and larger.
 

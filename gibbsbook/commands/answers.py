@@ -129,8 +129,8 @@ def _site(site: Site, study: Study) -> list[str]:
         f"The candidates' bounds are: {bounds}. Delta is {result.spending}.",
         _majority(result),
         f"Pooling {'lowers' if site.training_change < 0 else 'does not lower'} the training error "
-        f"({site.training_change:+.2%}). That is the criterion of Perlaza, Esnaola and Poor, and is "
-        "no evidence about new cases.",
+        f"({site.training_change:+.2%}). That is the pooling condition of Perlaza, Esnaola and "
+        "Poor, and is no evidence about new cases.",
     ]
 
 

@@ -45,8 +45,8 @@ class Site:
     certificate
         The best of five candidates, valid at this site. ``bound`` is its bound.
     training_change
-        The pooled predictor's training risk here, minus the lone one's. The report's criterion
-        (61) is that this is negative. It is not evidence about new rows.
+        The pooled predictor's training risk here, minus the lone one's. The pooling
+        condition (Chapter 6) is that this is negative. It is not evidence about new rows.
     overlaps
         The other sites that seem to hold some of these rows, with the evidence. If there are any,
         the verdict is inconclusive and the certificate uses no other site.
@@ -101,7 +101,7 @@ class Pooling:
         parts = [
             table("Estimated: leave-one-out errors, and pooled minus alone", verdicts),
             table(f"Certified: true error at each site, with delta = {delta:g} for each", limits),
-            table("The report's criterion: change in training risk, not evidence", criteria),
+            table("The pooling condition: change in training risk, not evidence", criteria),
         ]
         if overlaps:
             parts.append(table("Overlap, so inconclusive and certified alone", overlaps))

@@ -16,6 +16,17 @@ RAW_TEX = r"""() => {
 }"""
 
 
+def unfolded(page, address):
+    """Load a page, wait for its formulas, and open every solution and every cell of code."""
+    page.goto(address)
+    page.wait_for_selector("html[data-ready]", state="attached")
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    page.evaluate("document.querySelectorAll('.toggle-hidden button').forEach(b => b.click())")
+    page.add_style_tag(content="* { transition: none !important; }")
+    page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
+    return page
+
+
 def problems(browser, site, path):
     """Everything that a reader on a phone would find broken."""
     page, found = browser.new_page(viewport={"width": 390, "height": 800}), []
@@ -30,13 +41,7 @@ def problems(browser, site, path):
     page.route("**/*", route)
     page.on("pageerror", lambda error: found.append(f"script error: {error}"))
     page.on("response", lambda r: r.status < 400 or found.append(f"missing file: {r.url}"))
-    page.goto(site + path, wait_until="networkidle")
-    page.evaluate(
-        "() => { Promise.resolve(window.MathJax?.startup?.promise).then(() => typeset = 1); }"
-    )
-    page.wait_for_function("window.typeset")
-    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-    page.evaluate("document.querySelectorAll('.toggle-hidden').forEach(d => d.className = '')")
+    unfolded(page, site + path).wait_for_load_state("networkidle")
     found += [f"unrendered TeX: {text}" for text in page.evaluate(RAW_TEX)]
     if page.evaluate("document.documentElement.scrollWidth") > 390:
         found.append("sideways scroll")

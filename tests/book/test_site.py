@@ -12,7 +12,9 @@ from bs4 import BeautifulSoup
 
 from bookkit.contents import ROOT, executable_pages, names, pages
 from bookkit.site import build
-from tests.book.inspection import problems
+from tests.book.accessibility import axe_script, barriers
+from tests.book.index import dead_links
+from tests.book.inspection import problems, unfolded
 
 PAGES = [page.relative_to(ROOT).with_suffix(".html").as_posix() for page in pages()]
 
@@ -71,6 +73,51 @@ def test_planted_faults_are_all_found(browser, folder, tmp_path):
         "sideways scroll",
         "unrendered TeX",
     ]
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_page_has_no_serious_barrier_to_access(browser, site, path):
+    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
+        assert barriers(unfolded(page, site + path), axe_script()) == []
+
+
+@pytest.mark.parametrize("name", ["index", "17-should-i-pool", "results", "api"])
+def test_every_kind_of_page_is_legible_in_the_dark(browser, site, name):
+    (path,) = [path for path in PAGES if path.endswith(f"/{name}.html")]
+    with browser.new_page(color_scheme="dark") as page:
+        assert barriers(unfolded(page, site + path), axe_script(), ["color-contrast"]) == []
+
+
+def test_planted_barriers_are_found(browser, site):
+    with browser.new_page() as page:
+        unfolded(page, site + PAGES[0]).locator("article h1").first.evaluate(
+            """title => title.outerHTML = '<p style="color:#bbb">Pale</p><input type="range">'"""
+        )
+        found = barriers(page, axe_script())
+    assert [fault.split(":")[0] for fault in found] == ["color-contrast", "label"]
+
+
+def test_every_link_in_the_result_index_is_alive(folder):
+    assert dead_links(folder) == []
+
+
+@pytest.mark.parametrize(
+    ("page", "old", "new", "fault"),
+    [
+        ("certificates/09-seeger", 'id="thm-seeger"', "", "statement"),
+        ("certificates/09-seeger", 'id="proof-thm-seeger"', "", "proof"),
+        ("certificates/09-seeger", "gb-explorer", "still", "explorer"),
+        ("reference/api", 'id="gibbsbook.bounds.xi"', "", "function"),
+        ("reference/results", "test_kl_matches_mpmath", "test_that_is_gone", "test"),
+        ("reference/results", "#proof-lem-xi", "#proof-thm-seeger", "proof"),
+    ],
+)
+def test_a_dead_link_in_the_result_index_is_found(folder, tmp_path, page, old, new, fault):
+    for part in ("book", "_downloads"):
+        shutil.copytree(folder / part, tmp_path / part)
+    target = tmp_path / f"book/{page}.html"
+    target.write_text(target.read_text("utf-8").replace(old, new), "utf-8")
+    assert {kind for _, kind in dead_links(tmp_path)} == {fault}
 
 
 @pytest.mark.parametrize("size", [(390, 800), (1280, 720)])

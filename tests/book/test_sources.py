@@ -1,15 +1,27 @@
 """What every chapter must contain, and what the reference pages must cover."""
 
 import re
+import tomllib
 
 import jupytext
 import pytest
+import yaml
 
 import gibbsbook as gb
-from bookkit.contents import ROOT, pages
+from bookkit.contents import ROOT, names, pages
 from bookkit.site import fingerprint
 
 CHAPTERS = [page for page, number in pages().items() if number]
+SOURCE_RESULTS = {
+    "The report": "(1); (2); (3); (4); Definition 2.1; Definition 2.2; (9); (10); Lemma 2.1; "
+    "Algorithm 1; Lemma 2.2; (21); Definition 3.1; Theorem 3.1; Corollary 3.1; Corollary 3.2; "
+    "(34); Figure 1; Lemma 4.1; Theorem 4.1; Theorem 4.2; Theorem 4.3; Corollary 4.1; (53); (55); "
+    "(58); (61); Corollary 4.2; Corollary 4.3; (66); Theorem 4.4",
+    "The slides": r"Seeger's bound; \xi(m); key lemma; \sup; lemma for stochastic ERM; "
+    "theorem for stochastic ERM; regularized stochastic ERM; RKHS; Smoothness on a graph; "
+    "U-processes; $A$ and $B$; The Gaussian process; KL between two processes; Stability; "
+    "concentration lemma; Gaussian process prediction",
+}
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
@@ -26,13 +38,43 @@ def test_a_chapter_is_complete(chapter):
         if cell.cell_type == "code" and set(cell.metadata.get("tags", ())) <= {
             "nbval-ignore-output"
         }:
-            assert len(cell.source.splitlines()) < 15, cell.source
+            lines = cell.source.splitlines()
+            assert len(lines) < 15 and max(map(len, lines)) <= 95, cell.source
 
 
-def test_the_result_index_names_real_tests():
-    named = re.findall(r"`(test_\w+)`", (ROOT / "book/reference/results.md").read_text("utf-8"))
-    code = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
-    assert named and not [name for name in named if f"def {name}(" not in code]
+def test_the_book_is_complete():
+    text = "".join(chapter.read_text("utf-8") for chapter in CHAPTERS)
+    assert len(CHAPTERS) == 17 and text.count("\nexplore(") >= 34
+    assert len(re.findall(r"^:::\{solution(?:-start)?\}", text, re.MULTILINE)) >= 90
+
+
+def test_the_result_index_has_every_statement_and_every_source_result():
+    index = (ROOT / "book/reference/results.md").read_text("utf-8")
+    statements = {label for label, name in names().items() if name[0].isalpha()}
+    statements -= {label for label in statements if label.startswith("ex-")}
+    assert statements == set(re.findall(r"\{prf:ref\}`([\w-]+)`", index))
+    for heading, wanted in SOURCE_RESULTS.items():
+        section = index.split(f"## {heading}\n")[1].split("\n## ")[0]
+        listed = " ".join(re.findall(r"^\| ([^|]+)", section, re.MULTILINE))
+        assert not [name for name in wanted.split("; ") if name not in listed]
+
+
+def test_no_instruction_installs_the_package_by_its_bare_name():
+    """It is not on PyPI, so that would find nothing, or somebody else's package."""
+    bare = re.compile(
+        r"(pipx?|conda|uv tool) install( -\S+)*( [\w.-]+)*? ['\"]?gibbsbook(?![\w/-])"
+    )
+    assert bare.search("pip install -U jupyterlab " + "gibbsbook[book]")
+    folders = ["book", "assignments", "gibbsbook", ".github"]
+    for path in [*ROOT.glob("*.*"), *(p for name in folders for p in (ROOT / name).rglob("*.*"))]:
+        if path.suffix in (".md", ".py", ".ipynb", ".yml"):
+            assert not bare.search(path.read_text("utf-8")), path
+
+
+def test_the_citation_is_for_this_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert citation["version"] == project["version"]
 
 
 def test_every_public_name_is_documented():

@@ -19,6 +19,7 @@ _DIRECTIVE = re.compile(
 _GATE = re.compile(r"^:::\{solution-(?:start\} (\S+)|end\})\n(?::\w+:.*\n)*:::$", re.MULTILINE)
 _ROLE = re.compile(r"\{(?P<name>[\w:]+)\}`(?P<target>[^`]+)`")
 _LOCAL_LINK = re.compile(r"\[([^\]]+)\]\([^):]+\.md(?:#[\w-]+)?\)")
+_EXPLORER_LABEL = re.compile(r"^\(explore-[\w-]+\)=$", re.MULTILINE)
 _EQUATION_LABEL = re.compile(r"^\$\$ \(([\w-]+)\)$", re.MULTILINE)
 
 
@@ -40,6 +41,7 @@ class Rewriter:
 
     def _prose(self, text: str) -> str:
         text = _EQUATION_LABEL.sub(lambda m: f"\\tag{{{self._name(m[1])}}}\n$$", text)
+        text = _EXPLORER_LABEL.sub("", text)
         text = _LOCAL_LINK.sub(r"\1", _ROLE.sub(self._role, text))
         text = _DIRECTIVE.sub(self._directive, text).strip()
         if stray := re.search(r"^(:::|```\{|\([\w-]+\)=).*", text, re.MULTILINE):

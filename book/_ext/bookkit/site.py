@@ -31,6 +31,7 @@ def build(clean: bool = False) -> Path:
         "requirements.txt",
         "book",
         "assignments/student",
+        "tests",  # the result index offers them for download
         "_config.yml",
         "_toc.yml",
     )

@@ -37,11 +37,16 @@ def offer_notebook(
 
 
 def mark_proofs(app: Sphinx, tree: nodes.document) -> None:
-    """sphinx-proof gives every proof on a page the same id. Give them a class instead."""
-    for node in tree.findall(nodes.admonition):
-        if node["ids"] == ["proof"]:
-            node["ids"] = []
+    """sphinx-proof gives every proof the same id. Label each ``proof-`` plus its claim's label."""
+    claim = ""
+    for node in list(tree.findall(nodes.Element)):
+        if node.get("realtype") in ("theorem", "lemma", "proposition", "corollary"):
+            claim = node["label"]
+        elif node["ids"] == ["proof"]:
+            node["ids"], label = [], f"proof-{claim}"
             node["classes"].append("argument")
+            node.parent.insert(node.parent.index(node), nodes.target(ids=[label]))
+            app.env.domaindata["std"]["anonlabels"][label] = app.env.docname, label
 
 
 def copy_mathjax(app: Sphinx, error: Exception | None) -> None:

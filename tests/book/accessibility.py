@@ -1,0 +1,46 @@
+"""Deque's axe-core, which checks a page for faults that shut some readers out."""
+
+import base64
+import hashlib
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+VERSION = "4.14.1"
+SHA512 = "FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ=="
+
+# The inside of a formula is MathJax's own, and is most of a chapter's elements.
+CHECK = """async rules => {
+  const found = await axe.run({ exclude: ["mjx-container > *"] },
+                              { resultTypes: ["violations"], runOnly: rules ?? undefined });
+  return found.violations.filter(fault => ["serious", "critical"].includes(fault.impact))
+    .map(fault => `${fault.id}: ${fault.nodes.length}, such as ${fault.nodes[0].html}`);
+}"""
+
+
+def axe_script():
+    """The checker's source. It is fetched from npm once, and kept in the environment."""
+    archive = Path(sys.prefix, f"axe-core-{VERSION}.tgz")
+    if not _intact(archive):
+        if not (npm := shutil.which("npm")):
+            pytest.skip("npm is not on PATH, so axe-core cannot be fetched")
+        subprocess.run([npm, "pack", "--silent", f"axe-core@{VERSION}"], cwd=sys.prefix, check=True)
+        assert _intact(archive), f"{archive} is not the published axe-core {VERSION}"
+    with tarfile.open(archive) as package:
+        return package.extractfile("package/axe.min.js").read().decode()
+
+
+def barriers(page, script, rules=None):
+    """The serious and critical findings, for all of axe's rules or for those named."""
+    page.evaluate(script)
+    return page.evaluate(CHECK, rules)
+
+
+def _intact(archive):
+    return archive.exists() and (
+        hashlib.sha512(archive.read_bytes()).digest() == base64.b64decode(SHA512)
+    )
