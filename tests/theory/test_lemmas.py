@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from scipy.special import expit, logsumexp
-from scipy.stats import binom
+from scipy.stats import binom, multinomial
 
 import gibbsbook as gb
 from gibbsbook import bounds
@@ -66,18 +66,53 @@ def test_the_derivatives_are_a_mean_and_a_variance(rng):
 
 
 @given(generators)
-def test_hoeffdings_lemma_and_that_scales_add(rng):
-    """The two variables share their outcome, so they are as dependent as can be."""
-    chances, (first, second) = gb.Discrete(rng.dirichlet(np.ones(3))), rng.normal(size=(2, 3))
-    t = rng.uniform(-4, 4)
-    for values, length in [
-        (first, np.ptp(first)),
-        (first + second, np.ptp(first) + np.ptp(second)),
-    ]:
-        centred = gb.EmpiricalRisk.from_losses([values - chances.weights @ values])
-        assert gb.log_partition(centred, chances, t) <= t**2 * length**2 / 8 + 1e-12
+def test_hoeffdings_lemma(rng):
+    chances, values, t = (
+        gb.Discrete(rng.dirichlet(np.ones(3))),
+        rng.normal(size=3),
+        rng.normal(0, 3),
+    )
+    centred = gb.EmpiricalRisk.from_losses([values - chances.weights @ values])
+    assert gb.log_partition(centred, chances, t) <= t**2 * np.ptp(values) ** 2 / 8 + 1e-12
     coin = gb.EmpiricalRisk.from_losses([[-0.5, 0.5]]), gb.Discrete([0.5, 0.5])
     assert gb.log_partition(*coin, 0.01) == pytest.approx(0.01**2 / 8, rel=1e-4)
+
+
+@given(generators)
+def test_scales_add(rng):
+    """Each variable's least scale is found from its exact moments. The two share their outcome."""
+    chances, ts = rng.dirichlet(np.ones(4)), np.geomspace(0.01, 100, 400) * [[-1], [1]]
+
+    def scale(values):
+        moments = logsumexp(ts[..., None] * (values - chances @ values), b=chances, axis=-1)
+        return np.sqrt(4 * moments / ts**2).max()
+
+    first, second = rng.normal(size=(2, 4))
+    assert scale(first + second) <= 1.001 * (scale(first) + scale(second))
+    assert scale(first + first) == pytest.approx(2 * scale(first), rel=0.01)
+
+
+def test_the_rkhs_norm_from_the_values_at_the_rows():
+    X, y, kernel = np.arange(8.0), [1, 1, -1, -1, 1, -1, 1, 1], gb.RBFKernel(0.8)
+    fit = gb.gaussian_process(X, y, kernel, ridge=0.05, precision=1)
+    matrix = np.exp(-((X[:, None] - X) ** 2) / (2 * 0.8**2))
+    assert fit.norm**2 == pytest.approx(fit.mean(X) @ np.linalg.solve(matrix, fit.mean(X)))
+
+
+def test_a_prior_from_a_separate_graph_is_free_and_valid():
+    """Two cells, and every count of the four kinds of row in six. The graph is on other points."""
+    world, points = gb.worlds.LookupTable([0.9, 0.2]), [[1, 0], [0, 1], [0, 1]]
+    prior = gb.gibbs(gb.GraphPenalty(points, radius=2), world.grid(), gamma=0.5)
+    assert prior.weights[0] / prior.weights[1] == pytest.approx(np.exp(0.5 * 4 * 4 / 6))
+    kinds, labels, failing = np.repeat(np.eye(2), 2, axis=0), np.array([1, -1, 1, -1]), 0
+    for counts in (counts for counts in product(range(7), repeat=4) if sum(counts) == 6):
+        risk = gb.EmpiricalRisk(np.repeat(kinds, counts, axis=0), np.repeat(labels, counts))
+        posterior = gb.gibbs(risk, prior, gamma=6)
+        result = gb.certificate(posterior, theorem="localized", delta=0.5)
+        assert result.kl == pytest.approx(3 + 6 * np.sqrt(np.log(2) / 3))  # nothing for the graph
+        wrong = gb.expected_risk(world.true_risk, posterior) > result.bound
+        failing += wrong * multinomial.pmf(counts, 6, [0.45, 0.05, 0.1, 0.4])
+    assert failing <= 0.5
 
 
 @given(generators)

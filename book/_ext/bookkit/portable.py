@@ -46,7 +46,7 @@ class Rewriter:
         text = _DIRECTIVE.sub(self._directive, text).strip()
         if stray := re.search(r"^(:::|```\{|\([\w-]+\)=).*", text, re.MULTILINE):
             raise ValueError(f"{stray[0]!r} would show as raw text in a notebook.")
-        return _folded(self.solving, text) if self.solving and text else text
+        return _folded(f"Solution to {self.solving}", text) if self.solving and text else text
 
     def _role(self, match: re.Match[str]) -> str:
         name, target = match["name"], match["target"]
@@ -65,7 +65,9 @@ class Rewriter:
         if name == "prf:proof":
             return f"*Proof.* {body}\n\n∎"
         if name == "solution":
-            return _folded(self._name(argument), body)
+            return _folded(f"Solution to {self._name(argument)}", body)
+        if name == "admonition" and "dropdown" in match["options"]:
+            return _folded(argument, body)
         if name == "admonition":
             return _boxed(argument, body, "#d9730d")
         label = re.search(r":label: (\S+)", match["options"])
@@ -85,5 +87,5 @@ def _boxed(title: str, body: str, color: str) -> str:
     return f'<div style="{style}">\n\n**{title}**\n\n{body}\n\n</div>'
 
 
-def _folded(exercise: str, body: str) -> str:
-    return f"<details>\n<summary>Solution to {exercise}</summary>\n\n{body}\n\n</details>"
+def _folded(title: str, body: str) -> str:
+    return f"<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>"
