@@ -33,6 +33,7 @@ sphinx:
     html_static_path: [book/_static]
     html_use_index: false
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_favicon: book/_static/favicon.svg
     html_theme_options:
       navigation_with_keys: false

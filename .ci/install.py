@@ -119,10 +119,19 @@ def check(folder: Path, by_git: bool, oldest: bool) -> None:
         run_chapter(python, notebook)
     if oldest:  # the pinned versions have all this from run.py test
         run(*install, *TESTERS, folder=folder)
-        shutil.copytree(ROOT / "tests", folder / "tests")
+        for name in ("tests", "benchmarks"):
+            shutil.copytree(ROOT / name, folder / name)
         tests = [f"tests/{name}" for name in PACKAGE_TESTS]
         options = ["--numprocesses=2", "--import-mode=importlib", *(f"-W{w}" for w in STRICT)]
-        run(python, "-m", "pytest", *options, *tests, folder=folder)
+        run(
+            python,
+            "-m",
+            "pytest",
+            "--override-ini=pythonpath=benchmarks",
+            *options,
+            *tests,
+            folder=folder,
+        )
 
 
 if __name__ == "__main__":

@@ -43,7 +43,8 @@ def explore(draw: Callable[..., object], alt: str, **sliders: Slider | Iterable[
     if mode == "live":
         display(live.explorer(scene))
     elif mode == "static":
-        _publish(scene, static.explorer(scene), png(scene.picture(scene.start)))
+        first = scene.picture(scene.start)
+        _publish(scene, static.explorer(scene, first), png(first))
     else:
         last = tuple(len(slider.values) - 1 for slider in controls.values())
         for position in sorted({(0,) * len(last), scene.start, last}):

@@ -9,6 +9,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 from PIL import Image
 
 from .sliders import Slider
@@ -44,11 +45,21 @@ class Scene:
             canvas = FigureCanvasAgg(figure)
             try:
                 self.draw(figure, **{name: slider.values[i] for (name, slider), i in pairs})
+                _drop_minor_ticks(figure)
                 canvas.draw()
             except Exception as error:
                 error.add_note(f"While drawing {self.settings(position) or 'the figure'}.")
                 raise
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def _drop_minor_ticks(figure: Figure) -> None:
+    """The style hides a log axis's minor ticks, and yet laying them out takes most of the time."""
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+        if axis.get_scale() == "log":
+            (low, high), major = sorted(axis.get_view_interval()), axis.get_majorticklocs()
+            if np.sum((low <= major) & (major <= high)) > 1:  # otherwise they carry the labels
+                axis.set_minor_locator(NullLocator())
 
 
 def png(picture: Image.Image) -> bytes:

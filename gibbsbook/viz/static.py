@@ -6,6 +6,8 @@ import math
 from html import escape
 from importlib.resources import files
 
+from PIL import Image
+
 from .frames import Scene, data_url
 
 MOST_FRAMES = 200
@@ -29,12 +31,11 @@ def image(source: str, alt: str, size: tuple[int, int]) -> str:
     )
 
 
-def explorer(scene: Scene) -> str:
-    """The picture, its controls, every frame and the script, as one piece of HTML."""
+def explorer(scene: Scene, first: Image.Image) -> str:
+    """The picture, its controls, every frame and the script, as HTML. ``first`` is the start."""
     check_size(scene)
-    size = scene.picture(scene.start).size
     positions = itertools.product(*(range(len(s.values)) for s in scene.sliders.values()))
-    frames = {position: data_url(scene.picture(position)) for position in positions}
+    frames = {at: data_url(first if at == scene.start else scene.picture(at)) for at in positions}
     texts = [slider._texts for slider in scene.sliders.values()]
     data = json.dumps({"frames": list(frames.values()), "texts": texts}).replace("<", "\\u003c")
     controls = "".join(
@@ -51,6 +52,6 @@ def explorer(scene: Scene) -> str:
     )
     return (
         f'<div class="gb-explorer mathjax_ignore" role="group" aria-label="Figure with sliders">'
-        f"<style>{css}</style>{image(frames[scene.start], scene.alt, size)}{controls}"
+        f"<style>{css}</style>{image(frames[scene.start], scene.alt, first.size)}{controls}"
         f'<script type="application/json">{data}</script><script>{script}</script></div>'
     )

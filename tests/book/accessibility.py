@@ -1,6 +1,7 @@
 """Deque's axe-core, which checks a page for faults that shut some readers out."""
 
 import base64
+import functools
 import hashlib
 import shutil
 import subprocess
@@ -22,7 +23,8 @@ CHECK = """async rules => {
 }"""
 
 
-def axe_script():
+@functools.cache
+def _script():
     """The checker's source. It is fetched from npm once, and kept in the environment."""
     archive = Path(sys.prefix, f"axe-core-{VERSION}.tgz")
     if not _intact(archive):
@@ -34,9 +36,9 @@ def axe_script():
         return package.extractfile("package/axe.min.js").read().decode()
 
 
-def barriers(page, script, rules=None):
+def barriers(page, rules=None):
     """The serious and critical findings, for all of axe's rules or for those named."""
-    page.evaluate(script)
+    page.evaluate(_script())
     return page.evaluate(CHECK, rules)
 
 

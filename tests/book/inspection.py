@@ -7,6 +7,8 @@ from urllib.parse import unquote, urldefrag
 
 from bs4 import BeautifulSoup
 
+from tests.book.accessibility import barriers
+
 RAW_TEX = r"""() => {
   const copy = document.querySelector("main").cloneNode(true);
   copy.querySelectorAll("pre, code, script, style, mjx-container").forEach(node => node.remove());
@@ -47,6 +49,7 @@ def problems(browser, site, path):
         found.append("sideways scroll")
     if page.locator("article img:not([alt]), article img[alt='']").count():
         found.append("picture without alt text")
+    found += [f"barrier: {fault}" for fault in barriers(page)]
     links = page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
     found += [f"broken link: {url}" for url in set(links) if url.startswith(site) and _dead(url)]
     for explorer in page.locator(".gb-explorer").all():

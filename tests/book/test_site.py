@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 from bookkit.contents import ROOT, executable_pages, names, pages
 from bookkit.site import build
-from tests.book.accessibility import axe_script, barriers
+from tests.book.accessibility import barriers
 from tests.book.index import dead_links
 from tests.book.inspection import problems, unfolded
 
@@ -45,7 +45,7 @@ def site(folder):
 
 
 @pytest.mark.parametrize("path", [*PAGES, "search.html"])
-def test_nothing_on_the_page_is_broken(browser, site, path):
+def test_nothing_on_the_page_is_broken_or_inaccessible(browser, site, path):
     assert problems(browser, site, path) == []
 
 
@@ -64,6 +64,7 @@ def test_planted_faults_are_all_found(browser, folder, tmp_path):
         kinds = [problem.split(":")[0] for problem in problems(browser, address, "book/index.html")]
     assert kinds.count("broken link") == 2 and kinds.count("unrendered TeX") >= 2
     assert sorted(set(kinds)) == [
+        "barrier",
         "broken link",
         "dead slider",
         "missing file",
@@ -75,17 +76,11 @@ def test_planted_faults_are_all_found(browser, folder, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_a_page_has_no_serious_barrier_to_access(browser, site, path):
-    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
-        assert barriers(unfolded(page, site + path), axe_script()) == []
-
-
 @pytest.mark.parametrize("name", ["index", "17-should-i-pool", "results", "api"])
 def test_every_kind_of_page_is_legible_in_the_dark(browser, site, name):
     (path,) = [path for path in PAGES if path.endswith(f"/{name}.html")]
     with browser.new_page(color_scheme="dark") as page:
-        assert barriers(unfolded(page, site + path), axe_script(), ["color-contrast"]) == []
+        assert barriers(unfolded(page, site + path), ["color-contrast"]) == []
 
 
 def test_planted_barriers_are_found(browser, site):
@@ -93,7 +88,7 @@ def test_planted_barriers_are_found(browser, site):
         unfolded(page, site + PAGES[0]).locator("article h1").first.evaluate(
             """title => title.outerHTML = '<p style="color:#bbb">Pale</p><input type="range">'"""
         )
-        found = barriers(page, axe_script())
+        found = barriers(page)
     assert [fault.split(":")[0] for fault in found] == ["color-contrast", "label"]
 
 

@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate, stats
 
 import gibbsbook as gb
+from gibbsbook.core.risks import Quadratic
 
 PLAIN = {
     "zero_one": lambda s, y: float(s * y <= 0),
@@ -172,3 +173,11 @@ def test_an_asymmetric_classifier_under_a_gaussian():
 def test_bad_risks_are_refused(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_a_sum_of_quadratics_is_the_sum_of_their_values():
+    rng = np.random.default_rng(0)
+    X, y, thetas = rng.normal(size=(2, 6, 3)), rng.normal(size=(2, 6)), rng.normal(size=(5, 3))
+    first, second = map(Quadratic.least_squares, X, y)
+    direct = np.sum((X @ thetas.T - y[..., None]) ** 2, axis=1)
+    assert first.plus(second, 2.5)(thetas) == pytest.approx(direct[0] + 2.5 * direct[1])

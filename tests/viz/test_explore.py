@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from gibbsbook.viz import Slider, explore, explorer, show
+from gibbsbook.viz.frames import Scene
 
 HOSTILE = '</script><b id="injected">"&'
 
@@ -124,3 +125,15 @@ def test_close_values_get_enough_digits_and_a_start_may_be_rounded():
 def test_bad_explorers_are_refused(render, call, message):
     with pytest.raises(ValueError, match=message):
         call(render)
+
+
+@pytest.mark.parametrize(("limits", "kept"), [((1, 1000), False), ((2, 8), True)])
+def test_minor_ticks_are_kept_only_where_they_carry_the_labels(limits, kept):
+    axes = []
+
+    def draw(fig):
+        axes.append(fig.subplots())
+        axes[0].set(xscale="log", xlim=limits)
+
+    Scene(draw, "An axis.", {}).picture(())
+    assert bool(len(axes[0].xaxis.get_minorticklocs())) == kept
