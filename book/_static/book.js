@@ -3,8 +3,10 @@ window.addEventListener("load", async () => {
   const all = selector => document.querySelectorAll(selector);
   // These have a hidden name that differs from their visible words, which defeats voice control.
   all("details.hide > summary, .search-button-field").forEach(x => x.removeAttribute("aria-label"));
+  all(".citation-list > .citation").forEach(entry => entry.setAttribute("role", "listitem"));
+  // A table is laid out with runs of spaces, and must not wrap. A message may.
   all(".cell_output pre").forEach(
-    output => output.classList.toggle("one-line", !output.textContent.trim().includes("\n")));
+    output => output.classList.toggle("message", !/\S {2,}\S/.test(output.textContent)));
 
   // Whatever scrolls sideways must take the focus, or the arrow keys cannot reach the rest of it.
   await window.MathJax?.startup?.promise;

@@ -171,3 +171,38 @@ def changed(column, value, row=5):
 def test_bad_tables_are_refused(result, call, message):
     with pytest.raises(ValueError, match=message):
         call(result)
+
+
+def test_a_prior_is_the_curvature_of_the_fit_narrowed_by_its_scale():
+    signed = X * np.where(Y, 1, -1)[:, None]
+    fit = priors.learn(signed)
+
+    def penalized(w):
+        return np.logaddexp(0, -signed @ w).sum() + fit.precision * w @ w / 2
+
+    step = 1e-3 * np.ones(signed.shape[1])
+    bend = (
+        penalized(fit.weights + step) + penalized(fit.weights - step) - 2 * penalized(fit.weights)
+    )
+    assert step @ np.linalg.solve(fit.prior(0.5).cov, step) == pytest.approx(4 * bend, rel=1e-3)
+
+
+def test_the_estimated_leave_one_out_loss_is_that_of_real_refits():
+    signed = X * np.where(Y, 1, -1)[:, None]
+    unseen = [
+        row @ priors._scored(np.delete(signed, i, axis=0), 1.0, None)[0].weights
+        for i, row in enumerate(signed)
+    ]
+    loss = np.logaddexp(0, -np.array(unseen)).mean()
+    assert priors._scored(signed, 1.0, None)[1] == pytest.approx(loss, rel=0.005)
+
+
+@pytest.mark.parametrize("guess", [0.05, 0.4])
+def test_catonis_constant_is_the_best_one_for_the_guessed_error(monkeypatch, guess):
+    seen, sampler = [], candidates.sampled
+    monkeypatch.setattr(candidates, "sampled", lambda *a: seen.append(a) or sampler(*a))
+    fit, rng = priors.learn(X)._replace(error=guess / 0.9), np.random.default_rng(0)
+    candidates.gibbs_candidate("", None, np.array([0, 1]), X, fit, 0.05, rng)
+    constants = np.geomspace(5, 500, 2000)
+    found = gb.bounds.catoni(guess, 1 + np.sqrt(120) / 4, 120, 0.05, c=constants)
+    assert seen[0][2] == pytest.approx(constants[np.argmin(found)], rel=0.01)
