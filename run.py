@@ -117,6 +117,7 @@ def main() -> None:
             serve(options.port)
     elif options.command == "test":
         set_up_grading()
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the cores
         python("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *extra, grading=True)
     elif options.command == "pdf":
         python("-m", "bookkit.pdf")

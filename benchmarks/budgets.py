@@ -43,10 +43,9 @@ def importing(folder: Path) -> None:
 def authoring(folder: Path) -> None:
     run = partial(python, folder, "run.py")
     run("test", "tests/test_run.py")  # the set-up's downloads are not part of any budget
-    report("tests, with the build that they need", once(partial(run, "test")), 600)
-    report("tests, after a build", once(partial(run, "test")), 600)
     build = partial(run, "book", "--no-serve")
     report("cold build", once(partial(build, "--clean")), 600)
+    report("tests, after a build", once(partial(run, "test")), 600)
     for name in ("09-seeger", "16-certifying"):  # the most frames, and the most arithmetic
         (source,) = folder.glob(f"book/*/{name}.md")
         text = source.read_text("utf-8").replace(
