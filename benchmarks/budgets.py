@@ -35,6 +35,7 @@ def python(folder: Path, *arguments: str) -> None:
 
 
 def importing(folder: Path) -> None:
+    python(folder, "-m", "compileall", "-q", "gibbsbook")  # as pip does, and has done for NumPy
     jobs = ["import gibbsbook", "import numpy, scipy.special", "pass"]
     ours, theirs, empty = best_times([partial(python, folder, "-c", job) for job in jobs], 30)
     print(f"import: {(ours - empty) / (theirs - empty):.2f} times NumPy and scipy.special")
