@@ -49,9 +49,14 @@ def _number_like_the_site(app: Sphinx, tree: nodes.document) -> None:
             _before(node, r"\appendix" * (not part.get("numbered")) + rf"\part{{{title}}}")
 
 
+def _length(cell: nodes.Node) -> int:
+    """A cell's length in letters. Code counts double, since it is wider and breaks less easily."""
+    return sum(len(node.astext()) for node in [cell, *cell.findall(nodes.literal)])
+
+
 def _wrap(table: nodes.table) -> None:
     """Give the columns of a wide table widths, so that their text wraps."""
-    rows = [[len(cell.astext()) for cell in row.children] for row in table.findall(nodes.row)]
+    rows = [[_length(cell) for cell in row.children] for row in table.findall(nodes.row)]
     widths = [max(sizes) for sizes in zip(*rows, strict=True)]
     if sum(widths) > 100:
         table["classes"] = ["colwidths-given", "longtable"]
