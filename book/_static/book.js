@@ -1,4 +1,4 @@
-// Repairs to what the theme and MathJax produce, for keyboards and screen readers.
+// Repairs to what the theme and MathJax produce, for layout, keyboards and screen readers.
 window.addEventListener("load", async () => {
   const all = selector => document.querySelectorAll(selector);
   // These have a hidden name that differs from their visible words, which defeats voice control.
@@ -8,8 +8,19 @@ window.addEventListener("load", async () => {
   all(".cell_output pre").forEach(
     output => output.classList.toggle("message", !/\S {2,}\S/.test(output.textContent)));
 
-  // Whatever scrolls sideways must take the focus, or the arrow keys cannot reach the rest of it.
+  // A line must not break between a formula and its full stop.
   await window.MathJax?.startup?.promise;
+  all("article span.math").forEach(formula => {
+    const after = formula.nextSibling;
+    if (after?.nodeType !== Node.TEXT_NODE || !/^[.,;:?)]/.test(after.data)) return;
+    after.splitText(1);
+    const pair = document.createElement("span");
+    pair.style.whiteSpace = "nowrap";
+    formula.replaceWith(pair);
+    pair.append(formula, after);
+  });
+
+  // Whatever scrolls sideways must take the focus, or the arrow keys cannot reach the rest of it.
   const watcher = new ResizeObserver(changes => changes.forEach(({ target }) => {
     if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
     else target.removeAttribute("tabindex");
