@@ -1,5 +1,6 @@
 """A live slider draws long after its cell ran, so no later cell may change what it reads."""
 
+import dis
 import symtable
 
 import jupytext
@@ -14,10 +15,18 @@ def reads(scope):
     return found.union(*map(reads, scope.get_children()))
 
 
+def writes(cell):
+    """The global names that a cell assigns. A comprehension's own variables are not among them."""
+    steps = dis.get_instructions(compile(cell, "cell", "exec"))
+    stored = {step.argval for step in steps if step.opname in ("STORE_NAME", "STORE_GLOBAL")}
+    symbols = symtable.symtable(cell, "cell", "exec").get_symbols()
+    return stored & {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
+
+
 def stale_names(cells):
     """The names that an explorer's functions need, and that a later cell assigns again."""
     tables = [symtable.symtable(cell, "cell", "exec") for cell in cells]
-    assigned = [{s.get_name() for s in t.get_symbols() if s.is_assigned()} for t in tables]
+    assigned = [writes(cell) for cell in cells]
     functions, stale = {}, set()
     for number, table in enumerate(tables):
         functions |= {scope.get_name(): reads(scope) for scope in table.get_children()}
