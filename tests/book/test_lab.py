@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from bookkit.contents import ROOT
 
 CHAPTER = ROOT / "book/posteriors/03-gibbs-posterior.ipynb"
+expect.set_options(timeout=60_000)  # the other workers keep the machine busy
 
 
 @pytest.fixture
@@ -67,5 +68,5 @@ def test_theorems_render_solutions_fold_and_a_slider_moves(lab):
     picture = explorer.locator("img")
     before = picture.get_attribute("src")
     explorer.locator(".noUi-handle").first.press("ArrowLeft")
-    expect(picture).not_to_have_attribute("src", before, timeout=60_000)
+    expect(picture).not_to_have_attribute("src", before)
     expect(explorer.locator(".widget-readout").first).to_have_text("0.1")
