@@ -1,17 +1,14 @@
 """How long a reader waits in a real browser: for a slider to answer, and for a chapter to run."""
 
-import json
-import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from lab_server import KERNEL_IS_IDLE, RUN_ALL, SESSION, serving
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 # From a key going down to the first frame that is painted after the new picture is decoded.
@@ -28,7 +25,6 @@ _WATCH = """box => { window.answered = new Promise(done => {
   });
   watcher.observe(box, { subtree: true, childList: true, attributes: true });
 }); }"""
-_SESSION = "window.jupyterapp?.shell.currentWidget?.sessionContext"
 
 
 @contextmanager
@@ -64,30 +60,13 @@ def on_the_page(site: Path) -> float:
 
 
 @contextmanager
-def _lab(folder: Path) -> Iterator[dict[str, str]]:
-    settings = folder / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # so that every explorer is in the page
-    private = {f"JUPYTER_{name}": str(folder / name) for name in ("CONFIG_DIR", "RUNTIME_DIR")}
-    private["JUPYTERLAB_SETTINGS_DIR"] = str(folder / "settings")
-    private["JUPYTERLAB_WORKSPACES_DIR"] = str(folder / "workspaces")
-    options = "--no-browser --allow-root --ip=127.0.0.1 --LabApp.expose_app_in_browser=True"
-    options += " --LabApp.news_url=None --LabApp.extension_manager=readonly"
-    options += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
-    command = [sys.executable, "-m", "jupyterlab", *options.split()]
-    server = subprocess.Popen(
-        command, cwd=folder, env=os.environ | private, stderr=subprocess.DEVNULL
-    )
-    try:
-        while not list(folder.glob("RUNTIME_DIR/jpserver-*-open.html")):
-            if server.poll() is not None:
-                raise RuntimeError("JupyterLab did not start.")
-            time.sleep(1)
-        time.sleep(1)
-        yield json.loads(next(folder.glob("RUNTIME_DIR/jpserver-*.json")).read_text())
-    finally:
-        server.terminate()
-        server.wait()
+def _lab(folder: Path) -> Iterator[Callable[[str], str]]:
+    """JupyterLab, set to keep every cell in the page, so that each explorer can be found."""
+    settings = folder / "JUPYTERLAB_SETTINGS_DIR/@jupyterlab/notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    with serving(folder) as address:
+        yield address
 
 
 def in_jupyter(notebooks: Sequence[Path]) -> tuple[dict[str, float], dict[str, float]]:
@@ -98,15 +77,15 @@ def in_jupyter(notebooks: Sequence[Path]) -> tuple[dict[str, float], dict[str, f
             shutil.copy(notebook, folder)
             with browser.new_page() as page:
                 page.set_default_timeout(120_000)
-                page.goto(f"{lab['url']}lab/tree/{notebook.name}?reset&token={lab['token']}")
-                page.wait_for_function(f"{_SESSION}?.session?.kernel?.status === 'idle'")
+                page.goto(lab(notebook.name))
+                page.wait_for_function(KERNEL_IS_IDLE)
                 page.wait_for_timeout(3000)  # for the formulas to be typeset
                 start = time.perf_counter()
-                page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+                page.evaluate(RUN_ALL)
                 chapters[notebook.stem] = time.perf_counter() - start
                 if page.locator("[data-mime-type$='stderr'] >> text=Traceback").count():
                     raise RuntimeError(f"{notebook.name} raised an error.")
                 for number, box in enumerate(page.locator(".widget-vbox").all(), start=1):
                     moves[f"{notebook.stem}, explorer {number}"] = _move(page, box, ".noUi-handle")
-                page.evaluate(f"{_SESSION}.shutdown()")
+                page.evaluate(f"{SESSION}.shutdown()")
     return chapters, moves
