@@ -134,7 +134,7 @@ def _penalised_gaussian(recipe: Recipe) -> Posterior:
 
 
 def log_partition(risk: Risk, prior: Measure, t: float) -> float:
-    r"""The log-partition function at any real ``t``; ``inf`` where it diverges (Chapter 3).
+    r"""The log-partition function at any real ``t``; ``inf`` where it diverges (Chapter 4).
 
     .. math:: K(t) = \ln \int e^{t \, r(\theta)} \, d\pi(\theta)
 
